@@ -5,7 +5,7 @@ x-contextdesk: &contextdesk
   build: .
   init: true
   restart: unless-stopped
-  # Its processes have ten seconds to finish.
+  # Open requests have 20 seconds to finish, and then its processes have ten.
   stop_grace_period: 35s
   environment:
     CONTEXTDESK_SECRET_KEY: ${CONTEXTDESK_SECRET_KEY:?put it in .env}
@@ -16,7 +16,10 @@ x-contextdesk: &contextdesk
     CONTEXTDESK_OIDC_CLIENT_ID: ${CONTEXTDESK_OIDC_CLIENT_ID:-}
     CONTEXTDESK_OIDC_CLIENT_SECRET: ${CONTEXTDESK_OIDC_CLIENT_SECRET:-}
     CONTEXTDESK_OIDC_ROLES: ${CONTEXTDESK_OIDC_ROLES:-}
+    CONTEXTDESK_OIDC_SESSION_MINUTES: ${CONTEXTDESK_OIDC_SESSION_MINUTES:-}
     CONTEXTDESK_PASSWORDS: ${CONTEXTDESK_PASSWORDS:-}
+    OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
+    OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
     DATABASE_URL: postgres://contextdesk:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/contextdesk
     REDIS_URL: redis://redis:6379/0
   volumes:

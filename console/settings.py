@@ -32,6 +32,7 @@ ALLOW_PRIVATE_WEBHOOKS = environment.flag("CONTEXTDESK_ALLOW_PRIVATE_WEBHOOKS")
 # How long a process may keep its counts for /metrics to itself.
 TALLY_SECONDS = 2
 SIGN_ON = environment.sign_on()
+SIGN_ON_MINUTES = environment.count("CONTEXTDESK_OIDC_SESSION_MINUTES", 12 * 60, most=14 * 24 * 60)
 PASSWORDS = environment.passwords(SIGN_ON)
 
 SECRET_KEY = environment.secret_key(DATA)

@@ -23,6 +23,7 @@ RULES = {
         "desk-admins": "admin",
         "front-desk": ["reviewer", "operator"],
         "cleaners": ["operator", "invited"],
+        "new-starters": ["viewer", "open"],
     }
 }
 
@@ -75,7 +76,7 @@ class Provider:
             "OIDC_ROLES": json.dumps(RULES),
         }
         found = settings_from(**usual | variables)
-        names = ("SIGN_ON", "PASSWORDS", "AUTHENTICATION_BACKENDS", "PUBLIC_URL")
+        names = ("SIGN_ON", "SIGN_ON_MINUTES", "PASSWORDS", "AUTHENTICATION_BACKENDS", "PUBLIC_URL")
         hosts = [*settings.ALLOWED_HOSTS, *found["ALLOWED_HOSTS"]]
         with (
             override_settings(ALLOWED_HOSTS=hosts, **{name: found[name] for name in names}),

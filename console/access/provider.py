@@ -15,6 +15,8 @@ Rules = dict[str, dict[str, list[str]]]
 
 # Beside a rule's roles: it makes no account, so that an admin can set a limit first.
 INVITED = "invited"
+# Beside a rule's roles: it makes an account even while there are some `held_back`.
+OPEN = "open"
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Provider:
     rules: Rules
 
     def grants(self, claims: Claims) -> set[str]:
-        """The roles of every rule that matches, and perhaps `INVITED`."""
+        """The roles of every rule that matches, and perhaps `INVITED` or `OPEN`."""
         return {
             grant
             for name, by_value in self.rules.items()
@@ -54,7 +56,7 @@ def read_rules(text: str) -> Rules:
 
 def _grants(value: str, given: str | list[str]) -> list[str]:
     grants = [given] if isinstance(given, str) else given
-    roles = set(grants) - {INVITED}
+    roles = set(grants) - {INVITED, OPEN}
     if not roles or not roles <= STAFF_ROLES:
         known = ", ".join(sorted(STAFF_ROLES))
         raise ValueError(f"gives “{value}” {json.dumps(given)}. Use one or more of: {known}")
@@ -81,8 +83,8 @@ def _values(found: Any) -> list[str]:
     return [each if isinstance(each, str) else json.dumps(each) for each in present]
 
 
-def name_in(claims: Claims) -> str:
-    """What to call a new account. Nothing is ever matched by it."""
+def names_in(claims: Claims) -> list[str]:
+    """What a new account might be called, the best first. No account is opened by any of them."""
     offered = (claim(claims, name) for name in ("preferred_username", "email"))
     names = (each.strip() for each in offered if isinstance(each, str) and each.isprintable())
-    return next(filter(None, names), "")
+    return list(filter(None, names))

@@ -3,7 +3,7 @@
 from console.access import links
 from console.access.actors import SYSTEM, Role
 from console.access.models import User
-from console.access.provider import INVITED, Claims, Provider, name_in
+from console.access.provider import INVITED, OPEN, Claims, Provider, names_in
 from console.common.changes import change
 from console.common.errors import Conflict, Forbidden, NotFound
 
@@ -23,7 +23,7 @@ def sign_on(provider: Provider, claims: Claims, link: tuple[str, str] | None = N
         if link:
             user = _linked(link, user, roles)
         elif user is None:
-            user = _newcomer(name_in(claims) or identity, grants)
+            user = _newcomer(names_in(claims) or [identity], grants)
         if link or not (roles and user.version):
             # Sessions and links are signed with the password, so this ends them too.
             user.set_unusable_password()
@@ -35,19 +35,28 @@ def sign_on(provider: Provider, claims: Claims, link: tuple[str, str] | None = N
     return user
 
 
+def held_back() -> list[User]:
+    """Those whom a new account would free of a limit, or of being disabled.
+
+    Nothing ties them to anyone at the provider, so any newcomer might be one of them.
+    """
+    unconnected = (user for user in User.objects.order_by("username") if not user.signs_on)
+    return [user for user in unconnected if user.retired or user.scope or user.tree_locked]
+
+
 def _no_role(provider: Provider, claims: Claims) -> Forbidden:
     unsent = "".join(f" It sent no “{name}” claim." for name in provider.missing(claims))
     return Forbidden(f"Your provider gives you no role here.{unsent} Ask whoever runs it.")
 
 
-def _newcomer(name: str, grants: set[str]) -> User:
-    if INVITED in grants:
+def _newcomer(offered: list[str], grants: set[str]) -> User:
+    if INVITED in grants or (OPEN not in grants and held_back()):
         raise Forbidden(f"You need an invitation. {_ASK_FOR_A_LINK} you to an account.")
-    name = User.normalize_username(name)[:150]
-    # A second account would let someone past the first one's limit, or its being disabled.
-    if name.casefold() == SYSTEM.name or User.objects.filter(username__iexact=name).exists():
-        raise Conflict(f"The name {name} is taken. {_ASK_FOR_A_LINK} you to an account.")
-    return User(username=name)
+    names = [User.normalize_username(name)[:150] for name in offered]
+    for name in names:
+        if name.casefold() == SYSTEM.name or User.objects.filter(username__iexact=name).exists():
+            raise Conflict(f"The name {name} is taken. {_ASK_FOR_A_LINK} you to an account.")
+    return User(username=names[0])
 
 
 def _linked(link: tuple[str, str], known: User | None, roles: list[str]) -> User:

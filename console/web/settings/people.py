@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from console.access import keys, people
+from console.access import keys, people, signing_on
 from console.access.actors import STAFF_ROLES, Actor, Role
 from console.access.models import ApiKey, User
 from console.access.sources import speakable_sources
@@ -115,10 +115,12 @@ def person_list(request: HttpRequest, link_for: User | None = None) -> HttpRespo
         link = address("choose-password", user.id, people.password_token(actor, user))
         about = f"Send {user} this link to {_purpose_of_link(user)}."
         about += " It works once, within three days. Any earlier link has ended."
-        shown_once = {"about": about, "text": request.build_absolute_uri(link)}
+        link = request.build_absolute_uri(settings.PUBLIC_URL + link)
+        shown_once = {"about": about, "text": link}
     everyone = User.objects.order_by("retired", "username")
     page = {"people": everyone, "shown_once": shown_once, "sign_on": bool(settings.SIGN_ON)}
-    return settings_page(request, "settings/people.html", "People", **page)
+    held_back = signing_on.held_back() if settings.SIGN_ON else []
+    return settings_page(request, "settings/people.html", "People", held_back=held_back, **page)
 
 
 def person(request: HttpRequest, id: str | None = None) -> HttpResponse:

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.base_client.errors import MismatchingIssuerError, MismatchingStateError
+from authlib.integrations.base_client.errors import MismatchingIssuerError
 from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2App
 from django.http import HttpRequest
 from joserfc.errors import JoseError
 from requests import HTTPError, JSONDecodeError, RequestException
 from requests.exceptions import SSLError
 
-from console.access.provider import Claims, Provider, name_in
-from console.common.errors import Forbidden, Invalid, Problem
+from console.access.provider import Claims, Provider, names_in
+from console.common.errors import Forbidden, Problem
 
 TIMEOUT = 5
 
@@ -30,7 +30,7 @@ class ProviderFailed(Problem):
 def begin(
     request: HttpRequest, provider: Provider, callback: str, kept: Any, **parameters: str
 ) -> str:
-    """The address to send the browser to. `finish` gives back `kept`."""
+    """The address to send the browser to. `kept_for` gives back `kept`."""
     with _explained():
         client = _client(provider)
         scope = _scope(provider, client.server_metadata)
@@ -39,22 +39,25 @@ def begin(
     return asked["url"]
 
 
-def finish(request: HttpRequest, provider: Provider) -> tuple[Claims, Any]:
+def kept_for(request: HttpRequest) -> Any:
+    """None unless this browser began the sign-on that is coming back, and has not finished it."""
+    started = _sessions().get_state_data(request.session, request.GET.get("state", ""))
+    return started["kept"] if started else None
+
+
+def finish(request: HttpRequest, provider: Provider) -> Claims:
     """Authlib checks the state, and the token's signature, issuer, audience, times and nonce."""
     with _explained():
-        started = _sessions().get_state_data(request.session, request.GET.get("state", ""))
-        if not started:
-            raise MismatchingStateError
         client = _client(provider)
         token = client.authorize_access_token(request)
         claims = token["userinfo"]
         if not _is_identity(claims["sub"]):
             raise ValueError
         # Some providers keep the token small, and tell the rest only when they are asked.
-        thin = provider.missing(claims) or not name_in(claims)
+        thin = provider.missing(claims) or not names_in(claims)
         if thin and "userinfo_endpoint" in client.server_metadata:
             claims = _merged(claims, client.userinfo(token=token))
-    return claims, started["kept"]
+    return claims
 
 
 def _sessions() -> DjangoIntegration:
@@ -98,8 +101,6 @@ def _merged(signed: Claims, asked: Claims) -> Claims:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except MismatchingStateError:
-        raise Invalid("This sign-in has expired, or began in another browser. Try again.") from None
     # Authlib lets the plain ones through when an answer is not of the shape that it expects.
     except (
         AuthlibBaseError,

@@ -20,8 +20,6 @@ from console.web.shared.pages import address, back, done, form_page
 
 _DOOR = "signin/door.html"
 _BROWSER = "browser"
-# Nothing tells us when the provider drops someone, so they are asked again each working day.
-_BRIEF_SESSION = timedelta(hours=12)
 
 
 def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
@@ -76,7 +74,8 @@ class OwnPasswordForm(PasswordForm):
 
 def enter_briefly(request: HttpRequest, user: User, to: str) -> HttpResponse:
     auth.login(request, user, WITHOUT_PASSWORD)
-    request.session.set_expiry(_BRIEF_SESSION)
+    # Nothing tells us when the provider drops someone, so it must be asked again.
+    request.session.set_expiry(timedelta(minutes=settings.SIGN_ON_MINUTES))
     return redirect(to)
 
 
@@ -96,11 +95,11 @@ def _enter(request: HttpRequest, user: User, backend: str = BY_PASSWORD) -> Http
     return response
 
 
-def _ways_in(request: HttpRequest) -> dict[str, Any]:
-    onward = {"next": to} if (to := back(request, "")) else {}
+def _ways_in(to: str, **asking: str) -> dict[str, Any]:
+    onward = {"next": to} if to else {}
     page = {"title": "Sign in", "action": address("sign-in", **onward)}
     if settings.SIGN_ON:
-        page["sign_on"] = address("sign-on", **onward)
+        page["sign_on"] = address("sign-on", **onward, **asking)
     if not settings.PASSWORDS:
         return page
     if User.objects.exists():
@@ -110,18 +109,33 @@ def _ways_in(request: HttpRequest) -> dict[str, Any]:
     return page
 
 
-def turned_away(request: HttpRequest, problem: Problem) -> HttpResponse:
-    """The sign-in page, saying why single sign-on did not let them in."""
-    page = {"form": SignInForm(request) if settings.PASSWORDS else None, "problem": problem}
-    return render(request, _DOOR, page | _ways_in(request), status=problem.status)
+def _ways_to_set_up(user: User, link: tuple[str, str]) -> dict[str, Any]:
+    page = {"title": "Choose a password", "lede": f"You will sign in as {user}.", "submit": "Save"}
+    if settings.SIGN_ON:
+        page |= {"title": "Set up your account", "sign_on": address("connect-account", *link)}
+    return page | {"action": address("choose-password", *link)}
+
+
+def turned_away(
+    request: HttpRequest, problem: Problem, to: str = "", link: tuple[str, str] | None = None
+) -> HttpResponse:
+    """The page that they left, saying why single sign-on did not let them in."""
+    if link and (user := links.invited(*link)):
+        page = _ways_to_set_up(user, link)
+        page["form"] = PasswordForm(request) if user.may_have_password else None
+    else:
+        page = _ways_in(to, again="1")
+        page["form"] = SignInForm(request) if settings.PASSWORDS else None
+    return render(request, _DOOR, page | {"problem": problem}, status=problem.status)
 
 
 @login_not_required
 def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         people.require_passwords()
+    page = _ways_in(back(request, ""))
     if not settings.PASSWORDS:
-        return render(request, _DOOR, _ways_in(request))
+        return render(request, _DOOR, page)
     form = SignInForm(request)
 
     def enter() -> HttpResponse:
@@ -131,7 +145,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
                 raise Invalid("That username and password do not match.")
         return _enter(request, user)
 
-    return form_page(request, form, enter, _DOOR, **_ways_in(request))
+    return form_page(request, form, enter, _DOOR, **page)
 
 
 @login_not_required
@@ -186,9 +200,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 def choose_password(request: HttpRequest, id: str, token: str) -> HttpResponse:
     if (user := links.invited(id, token)) is None:
         raise NotFound(links.SPENT)
-    page = {"title": "Choose a password", "lede": f"You will sign in as {user}.", "submit": "Save"}
-    if settings.SIGN_ON:
-        page |= {"title": "Set up your account", "sign_on": address("connect-account", id, token)}
+    page = _ways_to_set_up(user, (id, token))
     if request.method == "POST":
         people.require_passwords(user)
     if not user.may_have_password:

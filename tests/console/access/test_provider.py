@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from console.access.provider import Provider, name_in, read_rules
+from console.access.provider import Provider, names_in, read_rules
 from tests.openid import settings_from
 
 WHOLE = {
@@ -46,11 +46,10 @@ def test_a_rule_matches_a_whole_value(name, value, claims, matches):
 
 def test_a_name_is_printable_text_or_a_verified_address():
     verified = {"email": ADDRESS, "email_verified": True}
-    assert name_in({"preferred_username": " ann ", **verified}) == "ann"
-    assert {name_in({"preferred_username": odd, **verified}) for odd in ("a\0", " ", 7)} == {
-        ADDRESS
-    }
-    assert name_in({"email": ADDRESS}) == ""
+    assert names_in({"preferred_username": " ann ", **verified}) == ["ann", ADDRESS]
+    for odd in ("a\0", " ", 7):
+        assert names_in({"preferred_username": odd, **verified}) == [ADDRESS]
+    assert names_in({"email": ADDRESS}) == []
 
 
 @pytest.mark.parametrize(

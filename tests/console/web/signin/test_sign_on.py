@@ -105,7 +105,9 @@ def test_the_code_is_bound_to_its_browser_and_works_once(provider):
 
     assert "400 This sign-in has expired" in refusal(Person().get(callback))
     assert browser.get(callback)["Location"] == "/"
-    assert browser.get(callback).status_code == 400
+    del provider.asked[TOKEN]["code"]
+    assert browser.get(callback)["Location"] == "/"
+    assert "code" not in provider.asked[TOKEN]
     digest = hashlib.sha256(provider.asked[TOKEN]["code_verifier"].encode()).digest()
     challenge = base64.urlsafe_b64encode(digest).decode().rstrip("=")
     assert provider.asked["authorize"]["code_challenge"] == challenge
@@ -204,6 +206,7 @@ def test_a_disabled_person_stays_out_until_they_are_enabled(provider, person):
     [
         {"preferred_username": "Bob@example.com"},
         {"email": "bob@example.com", "email_verified": True},
+        {"preferred_username": "rob", "email": "bob@example.com", "email_verified": True},
         {"preferred_username": "ann"},
         {"preferred_username": "System"},
     ],
@@ -215,6 +218,53 @@ def test_no_name_or_address_opens_another_persons_account(provider, person, clai
 
     assert re.match("409 The name .* is taken", refusal(sign_on(provider, "2")[1]))
     assert sorted(User.objects.values_list("identity", flat=True)) == ["", "1"]
+
+
+@pytest.mark.parametrize("held", [{"retired": True}, {"scope": ["x"]}, {"tree_locked": True}])
+def test_nobody_sheds_a_limit_or_a_ban_by_signing_on_under_another_name(provider, person, held):
+    admin = person("admin")
+    person("operator", name="annie")
+    assert "need an invitation" not in admin.read("/settings/people")
+    User.objects.filter(username="annie").update(**held)
+
+    assert "403 You need an invitation" in refusal(sign_on(provider)[1])
+    assert "not connected yet: annie." in admin.read("/settings/people")
+    provider.knows("2", preferred_username="bob", groups=["new-starters", "cleaners"])
+    assert "403 You need an invitation" in refusal(sign_on(provider, "2")[1])
+    provider.knows("2", preferred_username="bob", groups=["new-starters"])
+    assert is_in(sign_on(provider, "2")[0])
+
+    User.objects.filter(username="annie").update(issuer=provider.issuer, identity="3")
+    assert is_in(sign_on(provider)[0])
+
+
+def test_a_second_try_keeps_the_page_or_the_link_and_asks_who_it_is(provider, person):
+    def cancel_and_retry(start, sub):
+        browser = Person()
+        callback = provider.answer(browser.get(start)["Location"], sub)
+        page = browser.get(f"{callback}&error=access_denied").text
+        retry = html.unescape(re.search(r'href="(/sign-on.*?)"', page)[1])
+        return page, browser.get(provider.answer(browser.get(retry)["Location"], sub))
+
+    page, answer = cancel_and_retry("/sign-on?next=/traces", "1")
+    assert 'action="/sign-in?next=%2Ftraces"' in page
+    assert (answer["Location"], provider.asked["authorize"]["prompt"]) == ("/traces", "login")
+
+    person("viewer")
+    provider.knows("2", preferred_username="bob", groups=["front-desk"])
+    page, _ = cancel_and_retry(connecting(link := link_for(person("admin"), "viewer")), "2")
+    assert f'action="{link}"' in page
+    assert User.objects.get(identity="2").username == "viewer"
+
+
+def test_a_session_lasts_as_long_as_the_setting_says_however_much_it_is_used(provider):
+    with provider.serving(CONSOLE, OIDC_SESSION_MINUTES="30"):
+        browser = sign_on(provider)[0]
+    with time_machine.travel(timezone.now() + timedelta(minutes=29)):
+        browser.get("/sign-on")
+        assert is_in(browser)
+    with time_machine.travel(timezone.now() + timedelta(minutes=31)):
+        assert not is_in(browser)
 
 
 def test_the_same_subject_at_another_issuer_is_someone_else(provider, person):
@@ -388,5 +438,10 @@ def test_it_asks_in_the_way_that_the_provider_says_it_needs(provider):
 def test_behind_a_proxy_the_provider_sends_people_to_the_public_address(provider):
     public = "https://desk.invalid"
     with provider.serving(public, URL=public):
-        assert is_in(sign_on(provider)[0])
+        moved = Person().get("/sign-on?next=/traces")["Location"]
+        assert moved.startswith(f"{public}/sign-on?")
+        # This client, like a proxy that rewrites it, still names the other host.
+        browser, answer = sign_on(provider, start=moved)
+        assert (is_in(browser), answer["Location"]) == (True, "/traces")
+        assert "moved" not in Person().get("/sign-on", HTTP_HOST="desk.invalid")["Location"]
     assert provider.asked[TOKEN]["redirect_uri"] == f"{public}/sign-on/callback"
