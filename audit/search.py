@@ -5,14 +5,17 @@ nothing that a person types is ever read as a query language.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
+import numpy as np
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Model, OuterRef, QuerySet, Subquery
+from django.db.models import F, Model, OuterRef, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import In
+from numpy.typing import NDArray
 
 from assembly.explain.diff import SPOKEN
 from assembly.items import ItemSource, Sensitivity
@@ -26,6 +29,8 @@ from audit.traces import Contents
 M = TypeVar("M", bound=Model)
 # Where the words must all be: in the message and reply, anywhere, or anywhere but only there.
 Within = Literal["said", "anywhere", "context"]
+# Traces by their ids in `Words`, which is all that the index knows of them.
+Numbers = NDArray[np.int64]
 
 _FEW = 5000
 _MOST_STEMS = 2000
@@ -40,6 +45,7 @@ _SPELT = re.compile(rf"\b(?:{'|'.join(_DIGITS)})\b")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 # The same in every turn of a profile, so they would find all or none.
 _UNINDEXED = (ItemSource.INSTRUCTIONS, ItemSource.TOOL_SCHEMA)
+_OWN_NUMBER = Subquery(Words.objects.filter(trace=OuterRef("id")).values("id"))
 
 
 def stems(text: str) -> list[str]:
@@ -112,9 +118,47 @@ def holding(rows: QuerySet[M], asked: list[str], within: Within) -> QuerySet[M]:
         with connection.cursor() as cursor:
             cursor.execute(f"{sql} LIMIT 1 OFFSET {_FEW}", parameters)
             if cursor.fetchone():
-                own = Subquery(Words.objects.filter(trace=OuterRef("id")).values("id"))
-                return rows.filter(In(own, matches))
+                return rows.filter(In(_OWN_NUMBER, matches))
     return rows.filter(id__in=Words.objects.filter(id__in=matches).values("trace"))
+
+
+def tabulate(
+    rows: QuerySet[M], words: Sequence[list[str]], places: Sequence[Within]
+) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The rows' numbers, newest first, and by place, word and row whether it holds every stem.
+
+    Rows that hold nothing may be left out.
+    """
+    matches = [_fetch(*_matching(asked, place)) for place in places for asked in words]
+    if sum(map(len, matches)) <= _FEW:
+        few = Words.objects.filter(id__in={int(each) for found in matches for each in found})
+        rows = rows.filter(id__in=few.values("trace"))
+    numbers = numbers_of(rows)
+    holds = np.array([np.isin(numbers, found) for found in matches], bool)
+    return numbers, holds.reshape(len(places), len(words), len(numbers))
+
+
+def numbers_of(rows: QuerySet[M]) -> Numbers:
+    """Newest first."""
+    narrowed = rows.order_by("-id").annotate(indexed_as=_OWN_NUMBER).values("indexed_as")
+    # With no condition to test, the rows themselves need not be read.
+    every = Words.objects.order_by("-trace_id").values(indexed_as=F("id"))
+    try:
+        return _fetch(*(narrowed if rows.query.has_filters() else every).query.sql_with_params())
+    except EmptyResultSet:
+        return np.array([], np.int64)
+
+
+def traces_by_number(numbers: Numbers) -> dict[int, str]:
+    return dict(Words.objects.filter(id__in=numbers.tolist()).values_list("id", "trace"))
+
+
+def _fetch(sql: str, parameters: Sequence[Any]) -> Numbers:
+    """A query's one column. It comes as one text, as making a row of each number is far slower."""
+    joined = "group_concat(n)" if connection.vendor == "sqlite" else "string_agg(n::text, ',')"
+    with connection.cursor() as cursor:
+        cursor.execute(f"WITH found (n) AS ({sql}) SELECT {joined} FROM found", parameters)
+        return np.fromstring(cursor.fetchone()[0] or "", np.int64, sep=",")
 
 
 def _matching(asked: list[str], within: Within) -> tuple[str, list[str]]:

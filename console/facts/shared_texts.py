@@ -3,8 +3,7 @@
 from typing import ClassVar
 
 from console.common.models import Versioned
-
-ROOT_ID = "0" * 24
+from console.subjects.models import ROOT_ID
 
 
 class SharedText(Versioned):

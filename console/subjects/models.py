@@ -9,6 +9,7 @@ from console.access.models import Source
 from console.common.models import Versioned, without_text
 
 ROOT = "all"
+ROOT_ID = "0" * 24
 
 
 class Subject(Versioned):

@@ -13,7 +13,7 @@ from console.common import history
 from console.common.cache import ANY_SUBJECT, NO_SUBJECT, cached
 from console.common.errors import Conflict, NotFound
 from console.common.matching import pattern_for, words_in
-from console.subjects.models import ROOT, Subject
+from console.subjects.models import ROOT, ROOT_ID, Subject
 
 M = TypeVar("M", bound=Model)
 
@@ -57,7 +57,9 @@ def held_or_inherited(actor: Actor, rows: QuerySet[M]) -> QuerySet[M]:
 
 
 def _under_scope(actor: Actor, path: str) -> Q:
-    return Q(*((f"{path}__contains", f"{id}/") for id in sorted(actor.scope)), _connector=Q.OR)
+    # From the slash before it, an id is compared once for each step, not at every zero in a path.
+    steps = (f"{id}/" if id == ROOT_ID else f"/{id}/" for id in sorted(actor.scope))
+    return Q(*((f"{path}__contains", step) for step in steps), _connector=Q.OR)
 
 
 def visible_subjects(actor: Actor) -> QuerySet[Subject]:

@@ -1,6 +1,7 @@
 """Narrowing turns by words and filters, for the console and the API alike."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -119,25 +120,42 @@ def _with_words(turns: QuerySet[Turn], given: Search) -> QuerySet[Turn]:
     asked = search.asked_in(given.q)
     if not asked:
         return turns.none()
-
-    # A secret can be in the index: it became one later, or was an earlier value. Guessing it must
-    # not find the turns that mask it, and must leave all others alone, or the gap would tell.
-    def guessed(literal: str) -> bool:
-        return {*search.stems(literal)} <= {*asked}
-
-    secrets = Secret.located().filter(stem__in=[stem[:64] for stem in asked])
-    if held := [secret for secret in secrets if guessed(secret.literal)]:
-        lineages = (id for secret in held for id in secret.lineage)
-        above = Subject.objects.filter(id__in=with_groups(lineages))
-        turns = turns.exclude(_naming(above))
-        lending = Q(id__in={id for ids in memberships().values() for id in ids}) | ~Q(children=None)
-        for holder in above.filter(lending, id__in={each.holder_id for each in held}).distinct():
-            turns = turns.exclude(_naming(heirs_of(holder)))
-    # So can one that a text quoted, in the turns that were given it before that was known.
-    quotes = Quote.objects.filter(stem__in=[stem[:64] for stem in asked])
-    if quoted := {each for each in quotes.values_list("literal", flat=True) if guessed(each)}:
-        since = quotes.filter(
-            literal__in=quoted, text_id=OuterRef("target"), at__gte=OuterRef("trace__at")
-        )
-        turns = turns.exclude(Exists(Use.objects.filter(Exists(since), trace=OuterRef("id"))))
+    for _, masking in guessed(set(asked)):
+        turns = turns.exclude(masking)
     return search.holding(turns, asked, given.within)
+
+
+def guessed(asked: set[str]) -> Iterator[tuple[list[str], Q]]:
+    """The stems of each secret that these stems spell, and the turns that mask it.
+
+    A secret can be in the index: it became one later, or was an earlier value. Guessing it must
+    not find the turns that mask it, and must leave all others alone, or the gap would tell.
+    """
+    clues = [stem[:64] for stem in asked]
+    secrets = list(Secret.located().filter(stem__in=clues))
+    quotes = Quote.objects.filter(stem__in=clues)
+    quoted = set(quotes.values_list("literal", flat=True))
+    for literal in {each.literal for each in secrets} | quoted:
+        if asked.issuperset(stems := search.stems(literal)):
+            if held := [each for each in secrets if each.literal == literal]:
+                yield stems, _near(held)
+            if literal in quoted:
+                yield stems, _given_before_known(quotes.filter(literal=literal))
+
+
+def _near(held: list[Secret]) -> Q:
+    """The turns that name a holder of these secrets, one in its chain, or one of its heirs."""
+    above = Subject.objects.filter(id__in=with_groups(id for each in held for id in each.lineage))
+    near = _naming(above)
+    lending = Q(id__in={id for ids in memberships().values() for id in ids}) | ~Q(children=None)
+    for holder in above.filter(lending, id__in={each.holder_id for each in held}).distinct():
+        near |= _naming(heirs_of(holder))
+    return near
+
+
+def _given_before_known(quotes: QuerySet[Quote]) -> Q:
+    """The turns that were given these texts before they were known to quote a secret."""
+    since = quotes.filter(text_id=OuterRef("target"), at__gte=OuterRef("trace__at"))
+    # Uses are indexed by their target first, so without it all would be read for every turn.
+    uses = Use.objects.filter(target__in=quotes.values("text_id"), trace=OuterRef("id"))
+    return Q(Exists(uses.filter(Exists(since))))

@@ -65,7 +65,7 @@ def tallied(name: str, rows: list[dict[str, str]]) -> list[Tally]:
     for job in Embedding.objects.all():
         embed(job.id)
     settings, held = profile.settings, checks.visible_checks(SYSTEM, profile)
-    cases = [(group, case) for group, case in checks.cases(profile, settings, held) if case]
+    cases = [(group, case) for group, case in checks.turns(profile, settings, held) if case]
     contests = defaultdict(list)
     for group, case in cases:
         contests[group[0].subject.ref].append(contest_of(group, case, settings, SOURCE))

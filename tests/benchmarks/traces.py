@@ -31,6 +31,11 @@ from tests.support import Api, huge_history, seen
 
 CONVERSATION_LENGTH = 4
 SPREAD = timedelta(days=90)
+COMPLAINT = "it told me the dog could stay for free"
+LONG_COMPLAINT = (
+    "the guest said we told her two parking spaces and a late checkout"
+    " but the dog fee and wifi were wrong at the cottage door"
+)
 # For each table, in the order of writing, the ids and times that a copy moves back.
 COPIED: dict[type[Model], tuple[str, ...]] = {
     Conversation: ("id",),
@@ -163,11 +168,15 @@ def pages() -> dict[str, Page]:
         "search, a word in every message": "/traces?q=ticket",
         "search, a word in every context": "/traces?q=booking",
         "search, three words": "/traces?q=two+parking+spaces",
+        "search, a complaint": f"/traces?q={COMPLAINT}",
+        "search, twelve words": f"/traces?q={LONG_COMPLAINT}",
         "search, a rare word": "/traces?q={turn.ticket}",
         "search, no match": "/traces?q=zeppelin",
         "search, a hash": "/traces?q={turn.trace.listing.context_hash}",
         "search within a subject": "/traces?q=ticket&subject={turn.subject.ref}",
         "search within a rare profile": "/traces?q=booking&profile=enquiries",
+        "search within a common profile": f"/traces?q={COMPLAINT}&profile=guest-messaging",
+        "search within a status": f"/traces?q={COMPLAINT}&status=ready",
         "filter, profile": "/traces?profile=enquiries",
         "filter, common profile": "/traces?profile=guest-messaging",
         "filter, task": "/traces?task=parking",
@@ -190,6 +199,7 @@ def pages() -> dict[str, Page]:
         "comparison": (admin, comparison),
         "list, limited staff": (limited, one("/traces")),
         "search, limited staff": (limited, one("/traces?q=ticket")),
+        "search, a complaint, limited staff": (limited, one(f"/traces?q={COMPLAINT}")),
     }
 
 

@@ -66,6 +66,9 @@ class Filters(Form):
             notice=_menu({kind.value: words(kind) for kind in NoticeKind}),
             flag=_menu({flag.value: label for flag, label in _FLAGS.items()}),
         )
+        for field in self.fields.values():
+            if isinstance(field.widget, forms.Select):
+                field.widget.template_name = "traces/menu.html"
 
     def narrowing(self) -> list[forms.BoundField]:
         return [field for field in self if field.name != "q"]
@@ -104,15 +107,14 @@ def table(request: HttpRequest, turns: QuerySet[Turn], size: int = _PAGE) -> dic
 
 
 def _best_matches(request: HttpRequest, found: ranking.Ranking) -> dict[str, Any]:
-    def explained(row: TurnRow) -> TurnRow:
-        said, held = found.words(row.turn.id, "said"), found.words(row.turn.id, "anywhere")
-        given = [word for word in held if held[word] and not said[word]]
-        return row._replace(given=given, lacking=[word for word in held if not held[word]])
-
-    page = paginate(request, found.ids, _PAGE)
+    page = paginate(request, found.ranks, _PAGE)
+    matches = {match.id: match for match in found.at(list(page))}
     return {
         "heading": "Best matches first",
-        "rows": list(map(explained, _rows(request, list(page)))),
+        "rows": [
+            row._replace(given=matches[row.turn.id].given, lacking=matches[row.turn.id].lacking)
+            for row in _rows(request, list(matches))
+        ],
         "page": page,
         "most": found.partial and ranking.MOST_RANKED,
     }
