@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
@@ -29,10 +30,32 @@ def migrate() -> None:
     with schema_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            _require_no_leftovers()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         else:
             # Migrating ends with this, but may have been stopped first.
             quotes.catch_up()
+
+
+def migrated_apps() -> set[str]:
+    return {app for app, _ in MigrationRecorder(connection).applied_migrations()}
+
+
+def _require_no_leftovers() -> None:
+    """Release 1's restore drops only the tables that it knows, so going back to it leaves others.
+
+    They are not dropped here, since a table of the same name could be somebody else's.
+    """
+    migrated = migrated_apps()
+    due = {
+        each._meta.db_table for each in apps.get_models() if each._meta.app_label not in migrated
+    }
+    if migrated and (left := due.intersection(connection.introspection.table_names())):
+        raise CommandError(
+            f"The database has tables that its migrations did not make: {', '.join(sorted(left))}. "
+            "Going back to an earlier release leaves these behind. To drop them and keep the rest, "
+            "run `contextdesk backup now.zip`, then `contextdesk restore --replace now.zip`."
+        )
 
 
 def connect() -> None:
@@ -59,7 +82,7 @@ def _require_capable_sqlite() -> None:
 
 def require_tables() -> None:
     """For a command that would otherwise succeed on a mistyped folder."""
-    if not MigrationRecorder(connection).applied_migrations():
+    if not migrated_apps():
         advice = "Check CONTEXTDESK_DATA and DATABASE_URL."
         raise CommandError(f"The database {name()} is empty. {advice}")
 

@@ -111,7 +111,9 @@ def _all_or_nothing() -> Iterator[None]:
 
 def _start_afresh(manifest: archive.Manifest, models: dict[str, type[Model]]) -> None:
     """Empty tables of the backup's shape. Any that are not Contextdesk's are left alone."""
-    ours = ("django_", *(f"{app.label}_" for app in apps.get_app_configs() if app.models_module))
+    # A later release may have migrated apps that this one does not have.
+    installed = {app.label for app in apps.get_app_configs() if app.models_module}
+    ours = tuple(f"{label}_" for label in {"django", *installed, *database.migrated_apps()})
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():

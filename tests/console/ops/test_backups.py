@@ -1,12 +1,15 @@
 """What `backup` and `restore` refuse, and that a refusal changes nothing."""
 
 import json
+import lzma
+import re
 import resource
 import shutil
 import sqlite3
 import subprocess
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -16,6 +19,7 @@ from tests.forking import manage
 from tests.servers import MANAGE, environment
 
 ENTRIES = "tables/audit_entry.jsonl"
+RELEASE_1 = Path(__file__).parents[2] / "releases/1/contextdesk.sqlite3.xz"
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +46,11 @@ def contents(folder):
 def key_names(folder):
     with closing(sqlite3.connect(folder / "contextdesk.sqlite3")) as database:
         return {name for (name,) in database.execute("SELECT name FROM access_apikey")}
+
+
+def execute(folder, script):
+    with closing(sqlite3.connect(folder / "contextdesk.sqlite3")) as database:
+        database.executescript(script)
 
 
 def rewrite(backup, change):
@@ -71,6 +80,35 @@ def test_data_is_overwritten_only_when_told(folder):
 
     assert key_names(folder) == {"first"}
     assert contents(folder)[1] == zipfile.Path(folder / "backup", "secret_key").read_text()
+
+
+def test_going_back_drops_a_later_releases_tables_and_nobody_elses(folder):
+    execute(
+        folder,
+        """CREATE TABLE later_thing (id); CREATE TABLE neighbour_thing (id);
+        INSERT INTO django_migrations (app, name, applied) VALUES ('later', '0001', '2030-01-01')""",
+    )
+
+    assert manage(folder, "restore", folder / "backup", "--replace").returncode == 0
+
+    dump = "".join(contents(folder)[0])
+    assert "neighbour_thing" in dump
+    assert "later_thing" not in dump
+
+
+def test_upgrading_again_after_going_back_to_release_1_says_what_to_do(tmp_path):
+    (tmp_path / "contextdesk.sqlite3").write_bytes(lzma.decompress(RELEASE_1.read_bytes()))
+    execute(tmp_path, "CREATE TABLE calendars_calendar (id)")
+    keys = key_names(tmp_path)
+
+    refused = manage(tmp_path, "create_key", "new", "--role", "agent")
+
+    assert refused.returncode == 1
+    assert "did not make: calendars_calendar." in refused.stderr
+    for advised in re.findall(r"`contextdesk (.*?) now.zip`", refused.stderr):
+        assert manage(tmp_path, *advised.split(), tmp_path / "now.zip").returncode == 0
+    assert manage(tmp_path, "create_key", "new", "--role", "agent").returncode == 0
+    assert key_names(tmp_path) == {*keys, "new"}
 
 
 def test_another_secret_key_in_the_environment_is_refused(folder):
