@@ -47,9 +47,8 @@ def _require_no_leftovers() -> None:
     They are not dropped here, since a table of the same name could be somebody else's.
     """
     migrated = migrated_apps()
-    due = {
-        each._meta.db_table for each in apps.get_models() if each._meta.app_label not in migrated
-    }
+    models = [model._meta for model in apps.get_models()]
+    due = {model.db_table for model in models if model.app_label not in migrated}
     if migrated and (left := due.intersection(connection.introspection.table_names())):
         raise CommandError(
             f"The database has tables that its migrations did not make: {', '.join(sorted(left))}. "

@@ -81,7 +81,9 @@ def _models(manifest: archive.Manifest) -> dict[str, type[Model]]:
 
 
 def _holds_data() -> bool:
-    """Every write leaves an audit entry."""
+    """Every write leaves an audit entry. Apps that we lack may be another Django project's."""
+    if database.migrated_apps() - apps.app_configs.keys():
+        return True
     return Entry._meta.db_table in connection.introspection.table_names() and Entry.objects.exists()
 
 

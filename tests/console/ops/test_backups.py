@@ -86,7 +86,7 @@ def test_going_back_drops_a_later_releases_tables_and_nobody_elses(folder):
     execute(
         folder,
         """CREATE TABLE later_thing (id); CREATE TABLE neighbour_thing (id);
-        INSERT INTO django_migrations (app, name, applied) VALUES ('later', '0001', '2030-01-01')""",
+        INSERT INTO django_migrations VALUES (9999, 'later', '0001', '2030-01-01')""",
     )
 
     assert manage(folder, "restore", folder / "backup", "--replace").returncode == 0
@@ -94,6 +94,19 @@ def test_going_back_drops_a_later_releases_tables_and_nobody_elses(folder):
     dump = "".join(contents(folder)[0])
     assert "neighbour_thing" in dump
     assert "later_thing" not in dump
+
+
+def test_another_django_projects_database_counts_as_holding_data(folder):
+    for file in folder.glob("contextdesk.sqlite3*"):
+        file.unlink()
+    execute(
+        folder,
+        """PRAGMA journal_mode = WAL; CREATE TABLE auth_user (id);
+        CREATE TABLE django_migrations (id, app, name, applied datetime);
+        INSERT INTO django_migrations VALUES (1, 'shop', '0001', '2030-01-01 00:00:00')""",
+    )
+
+    assert "Add --replace" in refusal(folder)
 
 
 def test_upgrading_again_after_going_back_to_release_1_says_what_to_do(tmp_path):
