@@ -26,7 +26,10 @@ _SHARES_MEMORY = sys.platform == "linux"
 # How long requests and streams have to finish once the server is told to stop.
 DRAIN_SECONDS = 20
 
-_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+_STOPS = {signal.SIGINT, signal.SIGTERM, signal.SIGQUIT}
+# `nohup` has it ignored, but a signal that is blocked would be seen all the same.
+if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+    _STOPS.add(signal.SIGHUP)
 _GRACE_SECONDS = 10
 _STEADY_SECONDS = 30
 _LONGEST_PAUSE = 15
@@ -94,7 +97,7 @@ def _supervise(plan: Plan) -> Child | None:
     supervisor, announced = os.getpid(), False
     try:
         # The signals stay blocked, so none is lost while a child is between parent and program.
-        while not signal.sigpending() & set(_STOPS):
+        while not signal.sigpending() & _STOPS:
             for child in plan.children:
                 if announced or child.urgent:
                     _keep_running(child)

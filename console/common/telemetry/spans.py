@@ -33,6 +33,8 @@ logger = logging.getLogger(__name__)
 def start() -> None:
     """A mistake only warns, as these variables are often set for every program on a machine."""
     global _exporter
+    # Only W3C's headers are read. The MCP SDK would not import if this named one that is missing.
+    os.environ.pop("OTEL_PROPAGATORS", None)
     off = _variable("SDK_DISABLED") == "true" or _variable("TRACES_EXPORTER") == "none"
     if _exporter or off or not _otlp_option("ENDPOINT"):
         return
@@ -43,6 +45,9 @@ def start() -> None:
         _exporter = import_module("console.common.telemetry.otlp").Exporter()
     except ImportError:
         logger.warning("No spans are exported: install the “otel” extra.")
+    except ValueError:
+        # The library reads its limits as it is imported.
+        logger.warning("No spans are exported: an OTEL_ limit is not a whole number.")
 
 
 def finish() -> None:

@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 
 import httpx
 import pytest
@@ -233,8 +234,12 @@ def test_the_demo_starts_again_and_sigterm_stops_it_quietly_once_its_streams_end
         assert again.output == before
 
 
-def test_a_plain_start_names_the_demo_and_ctrl_c_is_quiet_even_while_a_child_loads(server):
+def test_a_plain_start_names_the_demo_outlives_a_hang_up_and_ctrl_c_is_quiet(server, request):
+    # As nohup does.
+    request.addfinalizer(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with serving(server.folder, **ONE_WEB_PROCESS) as plain:
+        os.killpg(plain.pid, signal.SIGHUP)
         assert "first admin" not in plain.output
         assert "This folder holds the demo" in plain.output
         first = live.child(plain, live.LIVE_WORKER)
@@ -242,6 +247,7 @@ def test_a_plain_start_names_the_demo_and_ctrl_c_is_quiet_even_while_a_child_loa
         eventually(lambda: live.child(plain, live.LIVE_WORKER) not in (first, None))
         family, before = live.descendants(plain.pid), plain.output
 
+        # While that child is still loading.
         os.killpg(plain.pid, signal.SIGINT)
 
         assert plain.process.wait(60) == 0

@@ -1,5 +1,6 @@
 """The spans that a collector on loopback is sent."""
 
+import subprocess
 import sys
 import time
 from unittest.mock import patch
@@ -19,6 +20,7 @@ from tests.console.actions.cast import pause
 from tests.console.gateway.callers import CALLERS, Chat
 from tests.console.gateway.test_mcp import connected
 from tests.provider import KEY, Raw
+from tests.servers import environment, free_port
 from tests.support import BOOKING, PROFILE, work
 
 QUESTION = "Can I park a car?"
@@ -214,6 +216,19 @@ def test_turns_go_on_with_spans_off_or_misconfigured(
     spans.finish()
     assert collector.spans == []
     assert [said in line for line in caplog.messages] == [True] * bool(said)
+
+
+def test_variables_that_are_read_on_import_stop_neither_the_start_nor_mcp(tmp_path):
+    starting = "import console.common.telemetry.spans as s; s.start(); import mcp.server.lowlevel"
+    given = {"OTEL_PROPAGATORS": "xray", "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "lots"}
+    given["OTEL_EXPORTER_OTLP_ENDPOINT"] = f"http://127.0.0.1:{free_port()}"
+    result = subprocess.run(
+        [sys.executable, "-c", starting],
+        env=environment(tmp_path, **given),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, "not a whole number" in result.stderr) == (0, True)
 
 
 def test_a_missing_library_is_named(configure, monkeypatch, caplog):
