@@ -1,7 +1,7 @@
 """Evaluating a CEL condition, so that a doubt is never taken for true or for false."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
@@ -42,6 +42,7 @@ _CALL_HINTS = {
     "timestamp": " Write a moment as in 2026-10-16T17:00:00Z.",
 }
 _FAILED = object()
+_Evaluator = Callable[[lexer.Tokens], Any]
 
 
 class Doubt(Exception):
@@ -64,9 +65,10 @@ class Condition:
 
     def holds(self, variables: Mapping[str, Any]) -> bool:
         """Raises `Doubt`."""
-        for clash in self._clashes(variables, sample=False):
+        value_of = _evaluator(variables)
+        for clash in self._clashes(value_of, sample=False):
             raise Doubt(clash)
-        answer = _value(self.tokens, variables)
+        answer = value_of(self.tokens)
         if not isinstance(answer, bool):
             raise Doubt("It could not be worked out from these arguments and facts.")
         return answer
@@ -75,18 +77,19 @@ class Condition:
         """The value of each side of each comparison, and of each member of a list."""
         comparisons = [(tokens, at) for tokens, _, at in self._parts if at is not None]
         sides = [side for tokens, at in comparisons for side in (tokens[:at], tokens[at + 1 :])]
-        values = [_value(side, variables) for side in sides]
+        values = map(_evaluator(variables), sides)
         return [
             each for value in values for each in (value if isinstance(value, list) else [value])
         ]
 
     def check(self, sample: Mapping[str, Any]) -> None:
         """Try each part on values of the right types, as && and || would skip some."""
-        for clash in self._clashes(sample, sample=True):
+        value_of = _evaluator(sample)
+        for clash in self._clashes(value_of, sample=True):
             raise BadCondition(clash)
         lexer.check_keys(self.tokens)
         for call in lexer.calls(self.tokens):
-            _check_call(call, sample)
+            _check_call(call, value_of)
         for tokens, is_test, _ in (*self._parts, lexer.Part(self.tokens, True, None)):
             try:
                 value = _compiled(tokens).execute(dict(sample))
@@ -98,20 +101,20 @@ class Condition:
             if is_test and not isinstance(value, bool):
                 raise BadCondition(f"“{written(tokens)}” must be true or false.")
 
-    def _clashes(self, variables: Mapping[str, Any], sample: bool) -> Iterator[str]:
+    def _clashes(self, value_of: _Evaluator, sample: bool) -> Iterator[str]:
         """CEL says that 2 and "2" differ, and that "9:00" is after "10:00". Neither is meant."""
         for tokens, _, at in self._parts:
             if at is None:
                 continue
             sides, operator = (tokens[:at], tokens[at + 1 :]), tokens[at]
-            left, right = (_value(side, variables) for side in sides)
+            left, right = map(value_of, sides)
             rights = right if isinstance(right, list) else []
             for other in rights if operator == "in" else [right]:
                 if kinds := _differing(left, other, operator, sample):
                     hint = next((_HINTS[kind] for kind in kinds if kind in _HINTS), "")
                     yield f"“{written(tokens)}” compares {kinds[0]} with {kinds[1]}.{hint}"
             amounts = [token for token in tokens if token.endswith(".minor")]
-            found = [_value((f"{each[:-5]}currency",), variables) for each in amounts]
+            found = [value_of((f"{each[:-5]}currency",)) for each in amounts]
             if len({currency for currency in found if isinstance(currency, str)}) > 1:
                 yield f"“{written(tokens)}” compares amounts in different currencies."
 
@@ -202,21 +205,31 @@ def _compiled(tokens: lexer.Tokens) -> Any:
     return import_module("cel").compile(" ".join(functions.RENAMED.get(t, t) for t in tokens))
 
 
-def _value(tokens: lexer.Tokens, variables: Mapping[str, Any]) -> Any:
+def _evaluator(variables: Mapping[str, Any]) -> _Evaluator:
+    """Handing over the variables is most of the work, so a condition's parts share that."""
+    context = import_module("cel").Context()
     try:
-        return _compiled(tokens).execute(dict(variables))
+        context.update(dict(variables))
     except Exception:
-        return _FAILED
+        return lambda _: _FAILED
+
+    def value_of(tokens: lexer.Tokens) -> Any:
+        try:
+            return _compiled(tokens).execute(context)
+        except Exception:
+            return _FAILED
+
+    return value_of
 
 
-def _check_call(call: lexer.Call, sample: Mapping[str, Any]) -> None:
+def _check_call(call: lexer.Call, value_of: _Evaluator) -> None:
     """Refuse a call that could never give an answer, such as duration("2d")."""
-    values = [_value(operand, sample) for operand in call.operands]
+    values = list(map(value_of, call.operands))
     # An argument that no schema declares is not known yet, and nor is what a text will hold.
     reads_text = call.name in _CONVERSIONS or call.name.startswith("get")
     if any(each is _FAILED or (reads_text and ANY_TEXT in str(each)) for each in values):
         return
-    if _value(call.tokens, sample) is _FAILED:
+    if value_of(call.tokens) is _FAILED:
         hint = _CALL_HINTS.get(call.name, "")
         raise BadCondition(f"“{written(call.tokens)}” cannot be worked out.{hint}")
 
