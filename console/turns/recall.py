@@ -12,7 +12,7 @@ from assembly.records import Notice, NoticeKind
 from assembly.render.masking import Masker
 from assembly.scoring.questions import questions
 from console.common.cache import NO_SUBJECT, cached
-from console.encoders import history
+from console.encoders import history, recent
 from console.encoders.scorers import Scorer, Unavailable
 
 # Bounds what one message can take of the cache. A longer one would seldom fit if recalled.
@@ -59,7 +59,7 @@ def score_history(
 
     try:
         history.fill(owner, texts, by_words, model)
-        cosines = history.cosines(texts, model.embed_questions(asked))
+        cosines = history.cosines(texts, recent.vectors_of(asked, model))
     except Unavailable:
         return _best(scores), [_BEHIND]
     scores[places] = np.max(list(map(recall.Search.scores, searches, cosines)), axis=0)

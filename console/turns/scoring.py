@@ -14,6 +14,7 @@ from assembly.scoring import lexical
 from assembly.scoring.questions import without_name
 from assembly.text.cleaning import sentences
 from assembly.turn import Candidates
+from console.encoders import recent
 from console.encoders.index import Index
 from console.encoders.installed import scorer
 from console.encoders.scorers import Scorer, Unavailable
@@ -76,7 +77,7 @@ def _score_with(
 ) -> Scoring:
     relevance = gathered.profile.settings.relevance
     wanted = relevance.scorer
-    vectors = model.embed_questions(asked) if model else None
+    vectors = recent.vectors_of(asked, model) if model else None
 
     def by_model(index: Index[K], most: int = 0) -> dict[K, list[float]]:
         if model is None or vectors is None:

@@ -50,6 +50,23 @@ def test_texts_go_in_batches_and_a_turn_makes_one_call(server, admin, agent):
     assert len(server.asked) == 1
 
 
+def test_only_what_was_not_lately_asked_is_embedded(server, admin, agent):
+    agent.ask(QUESTION)
+    server.asked.clear()
+    assert outcome(admin, agent.ask(QUESTION)) == (NAME, False)
+    assert outcome(admin, agent.ask(f"Sorry. {QUESTION}")) == (NAME, False)
+    assert sent(server) == [f"Sorry. {QUESTION}", "Sorry."]
+
+
+def test_an_erasure_forgets_what_was_lately_asked(server, admin, agent):
+    admin.post("/subjects", {"ref": "guest:g-1", "name": "A guest"})
+    agent.ask(QUESTION)
+    admin.post("/subjects/guest:g-1/erase", {"confirm": "guest:g-1"})
+    server.asked.clear()
+    agent.ask(QUESTION)
+    assert QUESTION in sent(server)
+
+
 @pytest.mark.parametrize("fault", [{"delay": 30}, {"status": 503}, {"rubbish": "{}"}], ids=str)
 def test_only_one_turn_waits_for_a_failing_endpoint(server, admin, agent, monkeypatch, fault):
     vars(server).update(fault, asked=[])
@@ -82,7 +99,8 @@ def test_another_model_never_meets_the_old_vectors(server, admin, agent, change)
     agent.ask(QUESTION)
     before, server.embed = stored(), partial(bag_of_words, width=300)
     if change == "behind the name":
-        assert outcome(admin, agent.ask(QUESTION)) == ("bm25", True)
+        assert outcome(admin, agent.ask(QUESTION)) == (NAME, False)
+        assert outcome(admin, agent.ask("Are the bins collected?")) == ("bm25", True)
     else:
         # The same width, so only the scores could show a mixture.
         server.embed = lambda text: bag_of_words(text)[::-1]

@@ -95,7 +95,7 @@ def test_a_long_history_embeds_the_likeliest_now_and_leaves_the_rest_to_a_worker
     work()
     model.reset_mock()
     assert score(CHAT, question, model)[1] == []
-    assert embedded(model) == [question]
+    assert embedded(model) == []
     assert Vector.objects.count() == len(CHAT)
 
 
@@ -110,7 +110,7 @@ def test_vectors_are_read_once_and_outlast_the_cache(model):
     assert reads() == 0
     forget("again")
     assert (reads(), reads()) == (1, 0)
-    assert len(embedded(model)) == 3
+    assert embedded(model) == ["Which dog breed did I mention?"]
 
 
 def test_only_masked_text_is_stored_and_each_owner_has_its_own(model):
