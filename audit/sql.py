@@ -5,10 +5,11 @@ fifth of a turn. Nothing else should come this way: no signal is sent, and no de
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
+M = TypeVar("M", bound=models.Model)
 Table = type[models.Model]
 
 # SQLite takes at most 999 parameters in a statement on some systems.
@@ -25,6 +26,18 @@ def select(table: Table, columns: str, ids: Collection[Any]) -> list[tuple[Any, 
             cursor.execute(statement, batch)
             rows += cursor.fetchall()
     return rows
+
+
+def get(table: type[M], id: str, without: str = "") -> M | None:
+    """The row, if there is one. The column that it comes `without` is read when it is used."""
+    columns = (f'"{each.column}"' for each in table._meta.concrete_fields if each.name != without)
+    statement = f"SELECT {', '.join(columns)} FROM {table._meta.db_table} WHERE id = %s"
+    return one(table, statement, [id])
+
+
+def one(table: type[M], statement: str, values: Sequence[Any]) -> M | None:
+    """The row that a statement gives, if any."""
+    return next(iter(table._default_manager.raw(statement, values)), None)
 
 
 def insert(row: models.Model) -> None:

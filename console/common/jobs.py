@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from django.apps import apps
 from django.db import DatabaseError, transaction
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import F, Min, QuerySet
 from django.dispatch import Signal
 
 from audit import locks, sql
@@ -62,13 +62,14 @@ def send(job: Job) -> None:
 
 def claim(model: type[J], id: str) -> J | None:
     """A job is free while it is queued, and once its lease has run out."""
-    lease, rows = secrets.token_hex(8), model._default_manager
-    free = Q(state=JobState.QUEUED) | Q(state=JobState.RUNNING, due_at__lte=clock.now())
-    waiting = rows.filter(free, id=id, attempts__lt=MOST_ATTEMPTS, due_at__isnull=False)
-    claimed = waiting.update(
-        state=JobState.RUNNING, lease=lease, due_at=_lease_end(model), attempts=F("attempts") + 1
-    )
-    return rows.filter(id=id, lease=lease).first() if claimed else None
+    statement = f"""
+        UPDATE {model._meta.db_table}
+        SET state = '{JobState.RUNNING}', lease = %s, due_at = %s, attempts = attempts + 1
+        WHERE id = %s AND attempts < {MOST_ATTEMPTS} AND due_at IS NOT NULL
+        AND (state = '{JobState.QUEUED}' OR state = '{JobState.RUNNING}' AND due_at <= %s)
+        RETURNING *
+    """
+    return sql.one(model, statement, [secrets.token_hex(8), _lease_end(model), id, clock.now()])
 
 
 def run(job: J | None, work: Callable[[J], object]) -> None:

@@ -2,6 +2,7 @@
 
 import operator
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -11,6 +12,7 @@ from django.db import transaction
 
 from assembly.messages import Json
 from audit import locks, sql
+from audit.models import Trace
 from console.access.actors import Actor, Role
 from console.common import clock, jobs
 from console.common.cache import as_of_now
@@ -38,6 +40,9 @@ PLAYGROUND_ROLES = (Role.ENGINEER, Role.OPERATOR, Role.POLICY_OWNER, Role.REVIEW
 
 # The ids of the turns that this process's callers are waiting for.
 _waiting: set[str] = set()
+# How long its last few waited. The next first asks after this share of the shortest.
+_recent_waits = deque([0.0], maxlen=8)
+_EARLY, _LONGEST_FIRST_PAUSE = 0.8, 0.1
 
 
 def create_turn(
@@ -168,22 +173,28 @@ def _wait(turn: Turn) -> Turn:
         _poll(turn)
     finally:
         _waiting.discard(turn.id)
-    found = Turn.objects.select_related("trace").defer("trace__body").filter(id=turn.id).first()
+    found = sql.get(Turn, turn.id)
+    if found and found.trace_id:
+        found.trace = sql.get(Trace, found.trace_id, without="body")
     if found is None:
         raise NotFound("This turn has just been erased.")
     return found
 
 
 def _poll(turn: Turn) -> None:
+    """Asking takes the processor from the workers, so it starts when the turn could be ready."""
     started, look_at = time.monotonic(), _BRIEF_CLAIM_SECONDS
+    if not turn.unsent:
+        time.sleep(min(_EARLY * min(_recent_waits), _LONGEST_FIRST_PAUSE))
     while _is_open(turn.id) and (waited := time.monotonic() - started) < WAIT_SECONDS:
         held_up = False
         if waited > look_at:
             held_up, look_at = _behind_a_slow_turn(), 2 * waited
         if waited > CLAIM_SECONDS or turn.unsent or held_up:
             jobs.run(jobs.claim(Turn, turn.id), run.on_web)
-        # Asking takes the processor from the workers, so callers share one caller's rate.
+        # Callers share one caller's rate.
         time.sleep(min(max(0.0005, waited / 20) * max(1, len(_waiting)), 0.25))
+    _recent_waits.append(time.monotonic() - started)
 
 
 def _behind_a_slow_turn() -> bool:
