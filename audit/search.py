@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F, Model, OuterRef, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import In
@@ -129,7 +129,7 @@ def tabulate(
 
     Rows that hold nothing may be left out.
     """
-    matches = [_fetch(*_matching(asked, place)) for place in places for asked in words]
+    matches = [_indexed(asked, place) for place in places for asked in words]
     if sum(map(len, matches)) <= _FEW:
         few = Words.objects.filter(id__in={int(each) for found in matches for each in found})
         rows = rows.filter(id__in=few.values("trace"))
@@ -151,6 +151,16 @@ def numbers_of(rows: QuerySet[M]) -> Numbers:
 
 def traces_by_number(numbers: Numbers) -> dict[int, str]:
     return dict(Words.objects.filter(id__in=numbers.tolist()).values_list("id", "trace"))
+
+
+def _indexed(asked: list[str], within: Within) -> Numbers:
+    if connection.vendor == "sqlite":
+        return _fetch(*_matching(asked, within))
+    # For a common word PostgreSQL would pass over its index, or for want of memory check it, and
+    # so parse every trace's words again. That takes a hundred times as long.
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '256MB'")
+        return _fetch(*_matching(asked, within))
 
 
 def _fetch(sql: str, parameters: Sequence[Any]) -> Numbers:
