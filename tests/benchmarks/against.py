@@ -21,6 +21,8 @@ from tests.benchmarks.writes import Remote
 
 LARGE = "property:large"
 PASSAGES = 1000
+# Each timed turn has its own, as the second to ask one would find it embedded.
+QUESTIONS = estate.questions()
 
 
 class Install:
@@ -39,14 +41,15 @@ class Install:
     def ask(self, number: int, question: str) -> None:
         turn, booking = self.agent.turn, self.bookings[number % len(self.bookings)]
         self._time("Single turn", lambda: turn(booking, question))
-        said = ("Hello", "Hello. How can I help?", question)
+        said = ("Hello", "Hello. How can I help?", QUESTIONS[-number - 1])
         self._time("In a conversation", lambda: turn(booking, *said, conversation=booking))
 
     def ask_around_a_feed(self, number: int, question: str) -> None:
         self._time("1,000 passages", lambda: self.agent.turn(LARGE, question))
         fact = {"subject": self.bookings[0], "key": "wifi.network", "value": f"Guest {number}"}
         self.admin.post("/feed", {"facts": [fact]})
-        self._time("The same, after a feed", lambda: self.agent.turn(LARGE, f"And {question}"))
+        other = QUESTIONS[-number - 1]
+        self._time("The same, after a feed", lambda: self.agent.turn(LARGE, other))
 
     def _time(self, name: str, step: Callable[[], None]) -> None:
         started = time.perf_counter()
@@ -65,7 +68,7 @@ def main() -> None:
     with ExitStack() as stack:
         other, here = installs = [stack.enter_context(installed(each)) for each in checkouts]
         for step, rounds in ((Install.ask, options.rounds), (Install.ask_around_a_feed, 60)):
-            for number, question in enumerate(islice(cycle(estate.questions()), rounds)):
+            for number, question in enumerate(islice(cycle(QUESTIONS), rounds)):
                 for install in installs[:: 1 if number % 2 else -1]:
                     if not number:
                         install.admin.caller.connection.close()  # It has been idle too long.

@@ -1,6 +1,7 @@
 """What a turn that runs to its deadline costs other callers, on a default install over HTTP."""
 
 import json
+import random
 import tempfile
 import time
 from statistics import median
@@ -35,7 +36,7 @@ def main() -> None:
 
 def timed(api: Remote) -> float:
     started = time.perf_counter()
-    assert api.ask(QUESTION)["status"] == "ready"
+    assert api.ask(f"Can I park car {random.randrange(10_000)}?")["status"] == "ready"
     return (time.perf_counter() - started) * 1000
 
 

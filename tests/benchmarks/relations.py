@@ -11,7 +11,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import cycle
+from itertools import count, cycle
 
 from django.conf import settings
 
@@ -46,7 +46,7 @@ def _turns(admin: Remote) -> list[tuple[str, float]]:
     caller = calling.Caller(admin.url, admin.key)
     # Each has its own question, as the second to ask one would find it embedded.
     questions = cycle(estate.questions())
-    asked = ((f"{question} Thanks.", f"{question} Cheers.") for question in questions)
+    asked = ((f"{next(questions)} Thanks.", f"{next(questions)} Thanks.") for _ in count())
     steps = (
         {PLAIN: partial(caller.turn, PLAIN, one), TIED: partial(caller.turn, TIED, other)}
         for one, other in asked

@@ -158,7 +158,7 @@ def converse(agent: Remote, running: Callable[[], bool]) -> Iterator[tuple[float
     state = f"/profiles/{PROFILE}/conversations/{name}/state/step"
     while running():
         started = time.perf_counter()
-        turn = agent.ask("Can I park a second car?", BOOKING, conversation=name)
+        turn = agent.ask(f"Can I park car {secrets.randbelow(10_000)}?", BOOKING, conversation=name)
         asked = time.perf_counter()
         agent.post(f"/turns/{turn['id']}/outcome", {"reply": "There is 1 space."})
         reported = time.perf_counter()
