@@ -23,7 +23,6 @@ RULES = {
         "desk-admins": "admin",
         "front-desk": ["reviewer", "operator"],
         "cleaners": ["operator", "invited"],
-        "new-starters": ["viewer", "open"],
     }
 }
 

@@ -15,8 +15,6 @@ Rules = dict[str, dict[str, list[str]]]
 
 # Beside a rule's roles: it makes no account, so that an admin can set a limit first.
 INVITED = "invited"
-# Beside a rule's roles: it makes an account even while there are some `held_back`.
-OPEN = "open"
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Provider:
     rules: Rules
 
     def grants(self, claims: Claims) -> set[str]:
-        """The roles of every rule that matches, and perhaps `INVITED` or `OPEN`."""
+        """The roles of every rule that matches, and perhaps `INVITED`."""
         return {
             grant
             for name, by_value in self.rules.items()
@@ -56,7 +54,7 @@ def read_rules(text: str) -> Rules:
 
 def _grants(value: str, given: str | list[str]) -> list[str]:
     grants = [given] if isinstance(given, str) else given
-    roles = set(grants) - {INVITED, OPEN}
+    roles = set(grants) - {INVITED}
     if not roles or not roles <= STAFF_ROLES:
         known = ", ".join(sorted(STAFF_ROLES))
         raise ValueError(f"gives “{value}” {json.dumps(given)}. Use one or more of: {known}")

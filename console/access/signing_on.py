@@ -3,7 +3,7 @@
 from console.access import links
 from console.access.actors import SYSTEM, Role
 from console.access.models import User
-from console.access.provider import INVITED, OPEN, Claims, Provider, names_in
+from console.access.provider import INVITED, Claims, Provider, names_in
 from console.common.changes import change
 from console.common.errors import Conflict, Forbidden, NotFound
 
@@ -36,10 +36,7 @@ def sign_on(provider: Provider, claims: Claims, link: tuple[str, str] | None = N
 
 
 def held_back() -> list[User]:
-    """Those whom a new account would free of a limit, or of being disabled.
-
-    Nothing ties them to anyone at the provider, so any newcomer might be one of them.
-    """
+    """Those whom a new account under another name would free of a limit, or of being disabled."""
     unconnected = (user for user in User.objects.order_by("username") if not user.signs_on)
     return [user for user in unconnected if user.retired or user.scope or user.tree_locked]
 
@@ -50,7 +47,7 @@ def _no_role(provider: Provider, claims: Claims) -> Forbidden:
 
 
 def _newcomer(offered: list[str], grants: set[str]) -> User:
-    if INVITED in grants or (OPEN not in grants and held_back()):
+    if INVITED in grants:
         raise Forbidden(f"You need an invitation. {_ASK_FOR_A_LINK} you to an account.")
     names = [User.normalize_username(name)[:150] for name in offered]
     for name in names:

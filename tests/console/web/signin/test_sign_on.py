@@ -221,21 +221,18 @@ def test_no_name_or_address_opens_another_persons_account(provider, person, clai
 
 
 @pytest.mark.parametrize("held", [{"retired": True}, {"scope": ["x"]}, {"tree_locked": True}])
-def test_nobody_sheds_a_limit_or_a_ban_by_signing_on_under_another_name(provider, person, held):
-    admin = person("admin")
+def test_admins_are_told_who_could_shed_a_limit_or_a_ban_by_signing_on(provider, person, held):
+    def warned():
+        return "not connected to single sign-on: annie." in admin.read("/settings/people")
+
+    admin, annie = person("admin"), User.objects.filter(username="annie")
     person("operator", name="annie")
-    assert "need an invitation" not in admin.read("/settings/people")
-    User.objects.filter(username="annie").update(**held)
-
-    assert "403 You need an invitation" in refusal(sign_on(provider)[1])
-    assert "not connected yet: annie." in admin.read("/settings/people")
-    provider.knows("2", preferred_username="bob", groups=["new-starters", "cleaners"])
-    assert "403 You need an invitation" in refusal(sign_on(provider, "2")[1])
-    provider.knows("2", preferred_username="bob", groups=["new-starters"])
-    assert is_in(sign_on(provider, "2")[0])
-
-    User.objects.filter(username="annie").update(issuer=provider.issuer, identity="3")
+    assert not warned()
+    annie.update(**held)
+    assert warned()
     assert is_in(sign_on(provider)[0])
+    annie.update(issuer=provider.issuer, identity="3")
+    assert not warned()
 
 
 def test_a_second_try_keeps_the_page_or_the_link_and_asks_who_it_is(provider, person):
