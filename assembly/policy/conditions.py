@@ -54,7 +54,6 @@ class Condition:
         self.tokens = lexer.tokenize(text)
         self._parts = list(lexer.parts(self.tokens))
         self.paths = tuple(dict.fromkeys(filter(lexer.is_path, self.tokens)))
-        self.roots = {path.partition(".")[0] for path in self.paths}
         names = (path.split(".") for path in self.paths)
         self.keys = tuple(dict.fromkeys(".".join(n[1:3]) for n in names if n[0] == "facts"))
         try:

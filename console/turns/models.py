@@ -8,6 +8,7 @@ from django.db import models
 from assembly.catalogue import Catalogue
 from assembly.explain.usage import Usage
 from assembly.messages import Json
+from assembly.render.masking import Masker
 from audit import traces
 from audit.models import Trace
 from console.common.models import Job, JobState, Row, Versioned, without_text
@@ -110,6 +111,8 @@ class Turn(Job, Placed):
 
     # Set on this copy when too many callers are waiting for a picker already.
     crowded = False
+    # Kept on this copy by `queries.masker_of`, which takes milliseconds to make it.
+    masker: Masker | None = None
 
     class Meta(Job.Meta):
         # Turns are always read in order of id, so no list has to sort.

@@ -1,7 +1,7 @@
 """Reading turns and their traces, with secrets masked for all but the key that asked."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -133,9 +133,12 @@ def masked_records(turn: Turn, records: list[Record]) -> list[Record]:
     return list(map(masked, records))
 
 
-def masker_of(turn: Turn, rebuilt: Iterable[Record] = ()) -> Masker:
+def masker_of(turn: Turn, rebuilt: Sequence[Record] = ()) -> Masker:
     """A turn that is `rebuilt` from today's items can hold secrets that it did not have."""
-    return _masker(turn, [*turn.contents.records, *rebuilt])
+    if rebuilt:
+        return _masker(turn, [*turn.contents.records, *rebuilt])
+    turn.masker = turn.masker or _masker(turn, turn.contents.records)
+    return turn.masker
 
 
 def question_of(turn: Turn) -> str:

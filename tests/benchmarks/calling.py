@@ -20,6 +20,7 @@ WAYS: dict[str, dict[str, Any]] = {
     "Redis, one worker": {"REDIS_URL": None},
     "Redis, two workers": {"REDIS_URL": None, "CONTEXTDESK_WORKERS": 2},
     "embedded broker": {},
+    "embedded broker, two workers": {"CONTEXTDESK_WORKERS": 2, "CONTEXTDESK_WEB_PROCESSES": 2},
 }
 
 
