@@ -1,7 +1,6 @@
 """A model in ONNX form, such as the default. It needs no extra."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnxruntime
@@ -12,7 +11,6 @@ from console.encoders.files import MULTILINGUAL_VOCABULARY, ModelFiles
 from console.encoders.scorers import MOST_CHARACTERS, MOST_TOKENS, Unavailable, Vectors
 
 _VOCABULARY = "tokenizer.json"
-_MORE_CORES = 3
 # Release 1 marked vectors with the model's name. The default's files keep it, and so those vectors.
 _RELEASED = {"7b3718c6e997f908659e0ee3d7537ff1": DEFAULT_MODEL}
 # By the names that sentence-transformers gives them, in its newer files and its older.
@@ -43,12 +41,7 @@ class OnnxScorer:
         self._tokenizer.no_truncation()
 
     def embed_questions(self, texts: Sequence[str]) -> Vectors:
-        """Someone is waiting for these, so a message's parts take more than one core."""
-        first, *others = (self._prefixes.question + text for text in texts)
-        # A pool that was kept would lose its threads in a fork.
-        with ThreadPoolExecutor(_MORE_CORES) as pool:
-            rest = pool.map(self._embed, others)
-            return np.array([self._embed(first), *rest])
+        return np.array([self._embed(self._prefixes.question + text) for text in texts])
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         return np.array([self._embed(self._prefixes.passage + text) for text in texts])

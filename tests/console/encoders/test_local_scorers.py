@@ -29,12 +29,6 @@ def test_the_default_keeps_release_1s_mark_wherever_its_files_are(start_with, fo
     assert copied.embed_questions([BINS]).tobytes() == usual.embed_passages([BINS]).tobytes()
 
 
-def test_a_question_has_the_same_vector_among_others_as_alone(db):
-    model, texts = installed.scorer(), [BINS, "Sorry", "Is there a cot?", "And a dog bed", "Hi", ""]
-    alone = np.concatenate([model.embed_questions([text]) for text in texts])
-    assert model.embed_questions(texts).tobytes() == alone.tobytes()
-
-
 def test_other_files_under_the_same_name_have_everything_embedded_again(
     cottages, start_with, folder
 ):
