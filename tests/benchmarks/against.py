@@ -3,6 +3,8 @@
 Each checkout serves its own demo, assembling on one web process, and they take turns at being
 asked. Then each gets a subject with 1,000 passages, and turns on it are timed with and without a
 feed to another subject just before.
+
+Release 1 needs tokenizers 1.0: `pip install --no-deps --target CHECKOUT tokenizers==1.0.0`.
 """
 
 import argparse
@@ -28,6 +30,7 @@ QUESTIONS = estate.questions()
 class Install:
     def __init__(self, url: str, admin: str, agent: str) -> None:
         self.admin, self.agent = Remote(url, admin), calling.Caller(url, agent)
+        self.admin.caller.require_model()
         self.admin.post("/subjects", {"ref": LARGE})
         notes = [f"Note {n}: {text}" for n, text in zip(range(PASSAGES), cycle(estate.MEMORIES))]
         for start in range(0, PASSAGES, 100):

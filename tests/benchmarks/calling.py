@@ -50,6 +50,11 @@ class Caller:
     def pending(self) -> int:
         return json.loads(self.call("/api/v1/status"))["pending_jobs"]
 
+    def require_model(self) -> None:
+        """An older checkout may need other libraries, and falls back to BM25 without them."""
+        if json.loads(self.call("/api/v1/status"))["scorer"] == "bm25":
+            sys.exit("A server could not load the embedding model, so its times would mislead.")
+
     def settle(self) -> None:
         """Wait until the workers have nothing to do, and so have finished starting too."""
         for _ in range(1200):

@@ -124,6 +124,7 @@ def installed(checkout: Path, database: str) -> Iterator[Install]:
             ]
         install = Install(server, *(partial(Remote, server.url, key) for key in keys))
         admin = install.admin()
+        admin.caller.require_model()
         stock_the_cottages(admin, unclocked=False)
         for number in range(FED):
             admin.post("/subjects", {"ref": f"property:fed-{number}"})
