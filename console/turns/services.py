@@ -40,7 +40,7 @@ PLAYGROUND_ROLES = (Role.ENGINEER, Role.OPERATOR, Role.POLICY_OWNER, Role.REVIEW
 
 # The ids of the turns that this process's callers are waiting for.
 _waiting: set[str] = set()
-# How long its last few waited. The next first asks after this share of the shortest.
+# How long its last few waited for a worker. The next first asks after this share of the shortest.
 _recent_waits = deque([0.0], maxlen=8)
 _EARLY, _LONGEST_FIRST_PAUSE = 0.8, 0.1
 
@@ -184,8 +184,8 @@ def _wait(turn: Turn) -> Turn:
 def _poll(turn: Turn) -> None:
     """Asking takes the processor from the workers, so it starts when the turn could be ready."""
     started, look_at = time.monotonic(), _BRIEF_CLAIM_SECONDS
-    if not turn.unsent:
-        time.sleep(min(_EARLY * min(_recent_waits), _LONGEST_FIRST_PAUSE))
+    waited = 0 if turn.unsent else min(_EARLY * min(_recent_waits), _LONGEST_FIRST_PAUSE)
+    time.sleep(waited)
     while _is_open(turn.id) and (waited := time.monotonic() - started) < WAIT_SECONDS:
         held_up = False
         if waited > look_at:
@@ -194,7 +194,8 @@ def _poll(turn: Turn) -> None:
             jobs.run(jobs.claim(Turn, turn.id), run.on_web)
         # Callers share one caller's rate.
         time.sleep(min(max(0.0005, waited / 20) * max(1, len(_waiting)), 0.25))
-    _recent_waits.append(time.monotonic() - started)
+    # Without the time taken to assemble it here, or each such wait would lengthen the next.
+    _recent_waits.append(waited)
 
 
 def _behind_a_slow_turn() -> bool:
