@@ -5,7 +5,8 @@ nothing that a person types is ever read as a query language.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
@@ -129,7 +130,8 @@ def tabulate(
 
     Rows that hold nothing may be left out.
     """
-    matches = [_indexed(asked, place) for place in places for asked in words]
+    with _keeping_to_the_index():
+        matches = [_fetch(*_matching(asked, place)) for place in places for asked in words]
     if sum(map(len, matches)) <= _FEW:
         few = Words.objects.filter(id__in={int(each) for found in matches for each in found})
         rows = rows.filter(id__in=few.values("trace"))
@@ -153,18 +155,21 @@ def traces_by_number(numbers: Numbers) -> dict[int, str]:
     return dict(Words.objects.filter(id__in=numbers.tolist()).values_list("id", "trace"))
 
 
-def _indexed(asked: list[str], within: Within) -> Numbers:
+@contextmanager
+def _keeping_to_the_index() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        return _fetch(*_matching(asked, within))
+        yield
+        return
     # For a common word PostgreSQL would pass over its index, or for want of memory check it, and
     # so parse every trace's words again. That takes a hundred times as long.
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '256MB'")
-        return _fetch(*_matching(asked, within))
+        yield
 
 
 def _fetch(sql: str, parameters: Sequence[Any]) -> Numbers:
     """A query's one column. It comes as one text, as making a row of each number is far slower."""
+    # Both keep the query's order, so long as the outer one does nothing but join the numbers.
     joined = "group_concat(n)" if connection.vendor == "sqlite" else "string_agg(n::text, ',')"
     with connection.cursor() as cursor:
         cursor.execute(f"WITH found (n) AS ({sql}) SELECT {joined} FROM found", parameters)
