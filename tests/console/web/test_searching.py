@@ -86,6 +86,14 @@ def test_the_filters_menus_keep_what_was_chosen(person):
     assert (chosen["subject"], chosen["flag"], chosen["status"]) == (GULL, "bad", "")
 
 
+def test_a_refused_search_says_why_and_not_that_nothing_matches(person):
+    viewer = person("viewer")
+    for query, why in (("x" * 501, "at most 500 characters"), ("zebra&status=no", "valid choice")):
+        page = viewer.get(f"/traces?q={query}").text
+        assert why in page
+        assert "No turn matches" not in page
+
+
 def test_a_right_guess_at_a_secret_finds_no_more_and_no_less_than_a_wrong_one(admin, agent, person):
     admin.set(HARBOUR, "wifi.status", "blue heron", version=1)
     agent.ask("Is the internet down? Is the door X0482Q?")
