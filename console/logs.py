@@ -18,6 +18,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from console.common import outages
+from console.common.variables import holding
 
 _OURS = ("console.", "audit.")
 # These keep their wording apart from their arguments. Other libraries may not.
@@ -37,11 +38,8 @@ _context: ContextVar[dict[str, Any] | None] = ContextVar("log", default=None)
 @contextmanager
 def about(**fields: Any) -> Iterator[None]:
     """Every line written inside has these fields."""
-    token = _context.set({**(_context.get() or {}), **fields})
-    try:
+    with holding(_context, {**(_context.get() or {}), **fields}):
         yield
-    finally:
-        _context.reset(token)
 
 
 def note(**fields: Any) -> None:

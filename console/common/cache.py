@@ -19,6 +19,7 @@ from audit import chain, sql
 from audit.models import Entry, Head
 from console.common.changes import Verb, in_change
 from console.common.models import Row
+from console.common.variables import holding
 
 T = TypeVar("T")
 Owners = Sequence[str]
@@ -124,11 +125,8 @@ def as_of_now(*, afresh: bool = False) -> Iterator[None]:
     look = (None if afresh else _pinned.get()) or cache(_catch_up)
     if afresh:
         look()
-    token = _pinned.set(look)
-    try:
+    with holding(_pinned, look):
         yield
-    finally:
-        _pinned.reset(token)
 
 
 def last_change() -> str:

@@ -16,6 +16,7 @@ from console.common import clock
 from console.common.errors import VersionConflict
 from console.common.ids import new_id
 from console.common.models import Row, Version, Versioned
+from console.common.variables import holding
 
 # Sent inside the change, by the model of the rows that have a new version.
 written = Signal()  # rows, writing
@@ -155,11 +156,8 @@ def change(
     with transaction.atomic():
         lock.take()
         batch = _Batch(new_id(), clock.now(), lock)
-        token = _current.set(batch)
-        try:
+        with holding(_current, batch):
             yield Change(batch, author, reason)
-        finally:
-            _current.reset(token)
         if batch.touched:
             batch.happenings[-1].detail["touched"] = sorted(batch.touched)
         if batch.happenings:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 
+from console.common.variables import holding
+
 _behind = ContextVar("behind", default=timedelta(0))
 
 
@@ -14,8 +16,5 @@ def now() -> datetime:
 
 @contextmanager
 def earlier_by(interval: timedelta) -> Iterator[None]:
-    token = _behind.set(interval)
-    try:
+    with holding(_behind, interval):
         yield
-    finally:
-        _behind.reset(token)

@@ -17,6 +17,7 @@ from audit.traces import Summary
 from console.common import clock, jobs
 from console.common.telemetry import spans
 from console.common.telemetry.tallies import Counter, Histogram
+from console.common.variables import holding
 from console.turns.models import Outcome, Status, Turn
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def turn_span() -> Iterator[None]:
     if _turn_span.get() or not spans.exported():
         yield
         return
-    with spans.span("contextdesk.turn", "SERVER") as span, spans.holding(_turn_span, span):
+    with spans.span("contextdesk.turn", "SERVER") as span, holding(_turn_span, span):
         yield
 
 

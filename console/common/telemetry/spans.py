@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from django.http import HttpRequest
 
 from console.common.errors import Problem
+from console.common.variables import holding
 
 if TYPE_CHECKING:
     from console.common.telemetry.otlp import Exporter, Span
@@ -101,15 +102,6 @@ def span(name: str, kind: Kind, *, seconds_ago: float = 0) -> Iterator["Span | N
         raise
     finally:
         opened.end()
-
-
-@contextmanager
-def holding(variable: ContextVar[Any], value: object) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
 
 
 def _otlp_option(name: str) -> str:

@@ -28,6 +28,7 @@ from console.common.changes import Change, written
 from console.common.errors import Conflict
 from console.common.ids import keyed_digest
 from console.common.models import Answer, Version
+from console.common.variables import holding
 from console.web.shared.pages import back
 
 LONGEST_WAIT = timedelta(seconds=30)
@@ -71,11 +72,8 @@ class SentOnce:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         sending = _Sending()
-        token = _current.set(sending)
-        try:
+        with holding(_current, sending):
             response = self.view(request)
-        finally:
-            _current.reset(token)
         if sending.claimed:
             _finish(request, sending, response)
         return response
